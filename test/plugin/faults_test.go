@@ -199,12 +199,15 @@ func faultsOnPremises(t *testing.T) {
 	lift := p.limit("services.loadbalancers")
 	p.Apply()
 	p.blames(status.NameHop, meta.ReasonNamespaceConflict, "annotate it "+meta.ClusterAnnotation)
-	shared.PrivateDNS.Down()
 	kubectl(t, "annotate", "namespace", p.ControlPlane(), meta.ClusterAnnotation+"="+p.Namespace+"/"+p.Name)
 	p.blames(status.LoadBalancerHop, meta.ReasonRequestFailed, "exceeded quota")
-	lift()
-	p.blames(status.ZoneHop, meta.ReasonRequestFailed, "PowerDNS")
-	require.NoError(t, shared.PrivateDNS.Up(t.Context()))
+	// Of two broken hops, status blames the first. So this fault starts only now, just before the records are due.
+	shared.PrivateDNS.Down()
+	func() {
+		defer func() { assert.NoError(t, shared.PrivateDNS.Up(t.Context())) }()
+		lift()
+		p.blames(status.ZoneHop, meta.ReasonRequestFailed, "PowerDNS")
+	}()
 	p.recovers()
 
 	require.NoError(t, shared.Backends.Stop(t.Context(), p.ControlPlane(), backend.APIServer))
