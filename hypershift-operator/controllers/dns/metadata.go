@@ -21,7 +21,7 @@ func (p *reconciliation) claim(ctx context.Context, record *decide.Record) error
 	}
 	// A hold that only the old claim proves must reach status before the new claim replaces that.
 	if record.Before != record.After && record.Before != decide.RecordedHold(object) {
-		if err := p.patchStatus(ctx, object, func() { setHold(object, record.Before) }); err != nil {
+		if err := p.updateStatus(ctx, object, func() { setHold(object, record.Before) }); err != nil {
 			return err
 		}
 	}
@@ -84,19 +84,20 @@ func setOwner(object dnsv1.Object, zone dnsv1.ZoneObject) {
 	}
 }
 
-// lenient spares the API server its search for unknown fields, which a patch of a typed object does not have.
-const lenient = client.FieldValidation(metav1.FieldValidationIgnore)
-
+// patchMetadata sends only the difference, so that it cannot drop a field of the spec that this version does not know.
 func (p *reconciliation) patchMetadata(ctx context.Context, object dnsv1.Object, change func()) error {
-	return p.patch(object, change, func(patch client.Patch) error { return p.client.Patch(ctx, object, patch, lenient) })
+	return p.write(object, change, func(before dnsv1.Object) error {
+		return p.client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	})
 }
 
-func (p *reconciliation) patchStatus(ctx context.Context, object dnsv1.Object, change func()) error {
-	return p.patch(object, change, func(patch client.Patch) error { return p.client.Status().Patch(ctx, object, patch, lenient) })
+// updateStatus sends the whole status, which has no other writer. That costs both ends less than a patch.
+func (p *reconciliation) updateStatus(ctx context.Context, object dnsv1.Object, change func()) error {
+	return p.write(object, change, func(dnsv1.Object) error { return p.client.Status().Update(ctx, object) })
 }
 
-// patch writes what change does to the object, if anything, and only over the version that this reconcile decided on.
-func (p *reconciliation) patch(object dnsv1.Object, change func(), send func(client.Patch) error) error {
+// write stores what change does to the object, if anything, and only over the version that this reconcile decided on.
+func (p *reconciliation) write(object dnsv1.Object, change func(), send func(before dnsv1.Object) error) error {
 	// Managed fields are never read, and would be half of what is compared.
 	object.SetManagedFields(nil)
 	before := clone(object)
@@ -104,8 +105,8 @@ func (p *reconciliation) patch(object dnsv1.Object, change func(), send func(cli
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}
-	if err := send(client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("patching %s: %w", decide.Describe(object), err)
+	if err := send(before); err != nil {
+		return fmt.Errorf("updating %s: %w", decide.Describe(object), err)
 	}
 	p.claims.Add(1)
 	p.past.writes.note(object.GetUID(), clone(object))

@@ -31,11 +31,14 @@ import (
 )
 
 // +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=zones;clusterzones;rrsets;clusterrrsets,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=zones/status;clusterzones/status;rrsets/status;clusterrrsets/status,verbs=patch
+// +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=zones/status;clusterzones/status;rrsets/status;clusterrrsets/status,verbs=update
 // +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=powerdnsservers,verbs=get;list;watch
 // +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=powerdnsservers/status,verbs=patch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// 0.1.0 patches status, and runs under these rules until an upgrade has replaced its pod.
+// +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=zones/status;clusterzones/status;rrsets/status;clusterrrsets/status,verbs=patch
 
 // Where OwnerReferencesPermissionEnforcement is on, as in OpenShift, setting an RRset's owner takes the right to delete it.
 // +kubebuilder:rbac:groups=dns.cav.enablers.ob,resources=rrsets;clusterrrsets,verbs=delete

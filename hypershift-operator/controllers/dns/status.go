@@ -138,7 +138,7 @@ func (p *reconciliation) report(ctx context.Context, object dnsv1.Object, proble
 	condition, syncStatus := summarize(object.GetGeneration(), problem)
 	was := apimeta.FindStatusCondition(object.State().Conditions, dnsv1.ConditionAvailable)
 	moved := was == nil || was.Reason != condition.Reason || !current(object)
-	err := p.patchStatus(ctx, object, func() {
+	err := p.updateStatus(ctx, object, func() {
 		details()
 		state := object.State()
 		state.SyncStatus, state.ObservedGeneration = syncStatus, object.GetGeneration()

@@ -1611,11 +1611,11 @@ spec:
           resources:
           - clusterrrsets/status
           - clusterzones/status
-          - powerdnsservers/status
           - rrsets/status
           - zones/status
           verbs:
           - patch
+          - update
         - apiGroups:
           - dns.cav.enablers.ob
           resources:
@@ -1634,6 +1634,12 @@ spec:
           - get
           - list
           - watch
+        - apiGroups:
+          - dns.cav.enablers.ob
+          resources:
+          - powerdnsservers/status
+          verbs:
+          - patch
         - apiGroups:
           - events.k8s.io
           resources:

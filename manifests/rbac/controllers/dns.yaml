@@ -39,11 +39,11 @@ rules:
   resources:
   - clusterrrsets/status
   - clusterzones/status
-  - powerdnsservers/status
   - rrsets/status
   - zones/status
   verbs:
   - patch
+  - update
 - apiGroups:
   - dns.cav.enablers.ob
   resources:
@@ -62,6 +62,12 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - dns.cav.enablers.ob
+  resources:
+  - powerdnsservers/status
+  verbs:
+  - patch
 - apiGroups:
   - events.k8s.io
   resources:

@@ -160,11 +160,22 @@ func (w statusWriter) Patch(ctx context.Context, object client.Object, patch cli
 				return nil, err
 			}
 		}
-		next := lifecycle.Clone(old)
-		copyStatus(next, patched)
-		next.SetResourceVersion(patched.GetResourceVersion())
-		return next, nil
+		return withStatus(old, patched), nil
 	})
+}
+
+func (w statusWriter) Update(ctx context.Context, object client.Object, _ ...client.SubResourceUpdateOption) error {
+	return w.client.patch(ctx, "report", object, func(old client.Object) (client.Object, error) {
+		return withStatus(old, lifecycle.Clone(object)), nil
+	})
+}
+
+// withStatus returns a copy of old with the status of sent, and the version that sent expects.
+func withStatus(old, sent client.Object) client.Object {
+	next := lifecycle.Clone(old)
+	copyStatus(next, sent)
+	next.SetResourceVersion(sent.GetResourceVersion())
+	return next
 }
 
 // patch stores what change makes of the stored object.
