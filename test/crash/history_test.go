@@ -169,7 +169,7 @@ func (s *site) kubernetesMishaps() *rapid.Generator[step] {
 	deleteOne := func(kinds ...string) func(*world, int) {
 		return func(w *world, n int) {
 			objects := slices.DeleteFunc(memapi.All[client.Object](w.api.State()), func(o client.Object) bool {
-				return o.GetNamespace() != s.namespace() || len(kinds) > 0 && !slices.Contains(kinds, memapi.KeyOf(o).Kind)
+				return o.GetNamespace() != s.namespace || len(kinds) > 0 && !slices.Contains(kinds, memapi.KeyOf(o).Kind)
 			})
 			withOne(objects, n, func(object client.Object) {
 				w.note("%s is deleted", memapi.KeyOf(object))

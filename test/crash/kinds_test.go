@@ -43,7 +43,7 @@ func (s *site) access(cluster *hyperv1.HostedCluster) *networkv1.PrivateAccess {
 	return access
 }
 
-func (s *site) namespace() string {
+func (s *site) deriveNamespace() string {
 	if s.handWritten {
 		return cloudsim.AccessNamespace(s.access(s.base))
 	}

@@ -122,7 +122,7 @@ func (w *world) startControlPlaneOperator() *process {
 		networkv1.AWS:        aws.NewGuest(environment),
 		networkv1.GCP:        gcp.NewGuest(environment),
 		networkv1.Azure:      azure.NewGuest(environment),
-		networkv1.OnPremises: onpremises.NewGuest(w.uncached(), w.namespace(), w.installation.Nameservers),
+		networkv1.OnPremises: onpremises.NewGuest(w.uncached(), w.namespace, w.installation.Nameservers),
 	}
 	p.reconcilers = map[string]reconcile.Reconciler{
 		"PrivateEndpoint": controllers.NewPrivateEndpoint(runtime, guests),
@@ -137,7 +137,7 @@ func (w *world) runOperators(idle bool) {
 		w.hypershift = w.startHypershiftOperator()
 	}
 	if slices.ContainsFunc([]string{"Deployment", "ServiceAccount", "Role", "RoleBinding"}, func(kind string) bool {
-		return w.api.State()[memapi.Key{Kind: kind, Namespace: w.namespace(), Name: workloads.OperatorName}] == nil
+		return w.api.State()[memapi.Key{Kind: kind, Namespace: w.namespace, Name: workloads.OperatorName}] == nil
 	}) {
 		w.controlPlane.stop()
 	} else if !w.controlPlane.running() {

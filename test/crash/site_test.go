@@ -45,6 +45,8 @@ type site struct {
 	// base is a Private cluster whose host names have zones of their own, and lie in domain.
 	base   *hyperv1.HostedCluster
 	domain string
+	// namespace is where the cluster's control-plane-operator runs.
+	namespace string
 	// consumers are the entries that the platform can have, the last of three being DNS-only.
 	consumers []hyperv1.Consumer
 	// router is nil unless each world starts with a SharedRouter.
@@ -95,9 +97,10 @@ func (s *site) String() string {
 
 func (s *site) prepare(t *testing.T) {
 	s.installation = installation(t)
+	s.namespace = s.deriveNamespace()
 	if s.cloud != cloudsim.OnPremises {
 		s.providerTokens = s.tokenDir(t, cloudsim.ProviderSubject)
-		s.guestTokens = s.tokenDir(t, cloudsim.GuestSubject(s.namespace()))
+		s.guestTokens = s.tokenDir(t, cloudsim.GuestSubject(s.namespace))
 		return
 	}
 	var err error

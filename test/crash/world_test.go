@@ -107,7 +107,7 @@ func (w *world) note(format string, args ...any) {
 
 func (w *world) deleteNamespace() {
 	w.note("the namespace is deleted")
-	w.api.Delete(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.namespace()}})
+	w.api.Delete(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.namespace}})
 }
 
 // wipeStatus empties the status of every object of Postern's kinds.

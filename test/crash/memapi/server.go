@@ -50,17 +50,21 @@ type State map[Key]client.Object
 
 // All returns a state's objects of type T, in the order of their keys.
 func All[T client.Object](state State) []T {
-	keys := slices.SortedFunc(maps.Keys(state), func(a, b Key) int {
+	keys := make([]Key, 0, len(state))
+	for key, object := range state {
+		if _, ok := object.(T); ok {
+			keys = append(keys, key)
+		}
+	}
+	slices.SortFunc(keys, func(a, b Key) int {
 		if a.Kind != b.Kind {
 			return cmp.Compare(a.Kind, b.Kind)
 		}
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	var found []T
-	for _, key := range keys {
-		if typed, ok := state[key].(T); ok {
-			found = append(found, typed)
-		}
+	found := make([]T, len(keys))
+	for i, key := range keys {
+		found[i], _ = state[key].(T)
 	}
 	return found
 }
