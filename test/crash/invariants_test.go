@@ -3,6 +3,8 @@ package crash
 import (
 	"context"
 	"errors"
+	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -26,6 +28,9 @@ func (w *world) checkInvariants(before memapi.State) {
 		if isEndpoint && before[key] == nil && endpoint.Spec.PausedUntil == "" && !slices.Contains(recordedOwners(state), endpoint.Spec.OwnerID) {
 			w.violations = append(w.violations, key.String()+" was created before status recorded its network")
 		}
+	}
+	if w.mustServe != nil && !reflect.DeepEqual(*w.mustServe, w.served()) {
+		w.violations = append(w.violations, fmt.Sprintf("the router serves %v, and not %v", w.served(), *w.mustServe))
 	}
 	writers := map[string]string{}
 	for _, service := range memapi.All[*corev1.Service](state) {

@@ -11,6 +11,7 @@ import (
 
 	hyperv1 "github.com/postern-operator/postern/api/hypershift/v1beta1"
 	"github.com/postern-operator/postern/api/meta"
+	networkv1 "github.com/postern-operator/postern/api/network/v1alpha1"
 	"github.com/postern-operator/postern/test/crash/memapi"
 	"github.com/postern-operator/postern/test/fixture"
 )
@@ -35,8 +36,9 @@ func (w *world) prune(n int) {
 		})
 		w.api.Delete(crd)
 	}
+	kinds := []string{"HostedCluster", "PrivateAccess", "SharedRouter", "EndpointService", "PrivateEndpoint", "PrivateDNS"}
 	for _, object := range memapi.All[client.Object](w.api.State()) {
-		if slices.Contains([]string{"HostedCluster", "PrivateAccess", "EndpointService", "PrivateEndpoint", "PrivateDNS"}, memapi.KeyOf(object).Kind) {
+		if slices.Contains(kinds, memapi.KeyOf(object).Kind) {
 			w.api.Delete(object)
 		}
 	}
@@ -45,13 +47,17 @@ func (w *world) prune(n int) {
 			memapi.Edit(&w.api, crd, func(crd *apiextensionsv1.CustomResourceDefinition) { crd.Finalizers = nil })
 			require.NoError(w.t, w.api.Create(crd))
 		}
+		if w.router != nil {
+			require.NoError(w.t, w.api.Create(w.router))
+		}
 	})
 }
 
 // reapply waits for the object to go, through a crash at the write that n picks, and then applies the spec again.
 func (w *world) reapply(spec *hyperv1.HostedCluster, n int, reinstall func()) {
 	w.crashAt(point{index: n % 4}, n&4 == 0)
-	for round := 0; w.live() != nil; round++ {
+	leaving := func(router *networkv1.SharedRouter) bool { return router.DeletionTimestamp != nil }
+	for round := 0; w.live() != nil || slices.ContainsFunc(memapi.All[*networkv1.SharedRouter](w.api.State()), leaving); round++ {
 		require.Less(w.t, round, maxRounds, "the object never went")
 		w.play(1)
 	}
@@ -62,18 +68,26 @@ func (w *world) reapply(spec *hyperv1.HostedCluster, n int, reinstall func()) {
 
 func TestRetainAndAPruneChangeNoResource(t *testing.T) {
 	t.Parallel()
-	onEachPlatform(t, func(t *testing.T, s *site) {
-		for n, remove := range []func(*world, int){(*world).retain, (*world).prune} {
-			s.inWorld(t, weather{}, func(w *world) {
-				w.want(s.cluster(fixture.Consumers(s.consumers...)))
-				w.settle()
-				inventory, happened := w.inventory(), len(w.diary)
-				resources := w.sim.Resources()
-				remove(w, n+*seed)
-				w.requireOutcome(inventory)
-				require.Equal(w.t, resources, w.sim.Resources())
-				require.False(w.t, slices.ContainsFunc(w.diary[happened:], func(line string) bool { return strings.Contains(line, "DELETE ") }))
-			})
-		}
-	})
+	onEachPlatform(t, func(t *testing.T, s *site) { s.removeAndReapply(t, s.cluster(fixture.Consumers(s.consumers...))) })
+}
+
+func TestRetainAndAPruneLeaveASharedRouterServingItsMember(t *testing.T) {
+	t.Parallel()
+	withASharedRouter(t, func(t *testing.T, s *site) { s.removeAndReapply(t, s.cluster(fixture.Shared(s.router.Name))) })
+}
+
+func (s *site) removeAndReapply(t *testing.T, cluster *hyperv1.HostedCluster) {
+	for n, remove := range []func(*world, int){(*world).retain, (*world).prune} {
+		s.inWorld(t, weather{}, func(w *world) {
+			w.want(cluster)
+			w.settle()
+			inventory, happened := w.inventory(), len(w.diary)
+			resources := w.sim.Resources()
+			w.mustServe = new(w.served())
+			remove(w, n+*seed)
+			w.requireOutcome(inventory)
+			require.Equal(w.t, resources, w.sim.Resources())
+			require.False(w.t, slices.ContainsFunc(w.diary[happened:], func(line string) bool { return strings.Contains(line, "DELETE ") }))
+		})
+	}
 }

@@ -25,24 +25,51 @@ import (
 
 func TestACrashWhileJoiningOrLeavingASharedRouter(t *testing.T) {
 	t.Parallel()
+	withASharedRouter(t, func(t *testing.T, s *site) {
+		alone, member := s.cluster(), s.cluster(fixture.Shared(s.router.Name))
+		scenarios := []scenario{
+			{name: "join", to: member},
+			{name: "leave", from: member},
+			{name: "dedicated to shared", from: alone, to: member},
+			{name: "shared to dedicated", from: member, to: alone},
+		}
+		if len(s.consumers) > 0 {
+			wider := s.cluster(fixture.Shared(s.router.Name), fixture.Consumers(s.consumers[0]))
+			scenarios = append(scenarios, scenario{name: "remove a consumer", from: wider, to: member})
+		}
+		s.runMatrix(t, scenarios)
+	})
+}
+
+func TestAMemberThatChangesItsEndpointAccessEndsLikeAFreshOne(t *testing.T) {
+	t.Parallel()
+	withASharedRouter(t, func(t *testing.T, s *site) {
+		var members []*hyperv1.HostedCluster
+		var inventories [][]string
+		for _, access := range []hyperv1.EndpointAccess{hyperv1.Private, hyperv1.PublicAndPrivate, hyperv1.Public, hyperv1.PublicAndPrivate, hyperv1.Private} {
+			member := s.cluster(fixture.Shared(s.router.Name), fixture.Access(access))
+			members, inventories = append(members, member), append(inventories, s.fresh(t, member))
+		}
+		s.inWorld(t, weather{}, func(w *world) {
+			for i, member := range members {
+				w.want(member)
+				w.requireOutcome(inventories[i])
+			}
+			w.want(nil)
+			w.requireOutcome(nil)
+		})
+	})
+}
+
+// withASharedRouter runs a test on the four platforms, in parallel.
+func withASharedRouter(t *testing.T, test func(*testing.T, *site)) {
 	for _, platform := range fixture.Platforms() {
 		s := describeSite(platform)
 		s.router = fixture.SharedRouter(platform)
 		t.Run(string(s.cloud), func(t *testing.T) {
 			t.Parallel()
 			s.prepare(t)
-			alone, member := s.cluster(), s.cluster(fixture.Shared(s.router.Name))
-			scenarios := []scenario{
-				{name: "join", to: member},
-				{name: "leave", from: member},
-				{name: "dedicated to shared", from: alone, to: member},
-				{name: "shared to dedicated", from: member, to: alone},
-			}
-			if len(s.consumers) > 0 {
-				wider := s.cluster(fixture.Shared(s.router.Name), fixture.Consumers(s.consumers[0]))
-				scenarios = append(scenarios, scenario{name: "remove a consumer", from: wider, to: member})
-			}
-			s.runMatrix(t, scenarios)
+			test(t, s)
 		})
 	}
 }
@@ -118,7 +145,7 @@ func (a agent) RoundTrip(*http.Request) (*http.Response, error) {
 // requireServed expects the pod to serve a member through each of its endpoints, and nobody else.
 func (w *world) requireServed() {
 	var members, endpoints int
-	if w.live() != nil && w.wanted.Spec.PrivateNetwork.SharedRouter != "" {
+	if w.live() != nil && w.wanted.Spec.PrivateNetwork.SharedRouter != "" && w.access(w.wanted).Spec.EndpointAccess != networkv1.Public {
 		members = 1
 		if w.wanted.Spec.Platform.Type != hyperv1.NonePlatform {
 			endpoints = len(w.guestsOf(w.wanted))

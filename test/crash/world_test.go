@@ -57,6 +57,8 @@ type world struct {
 
 	// emptyRouter is the inventory of a SharedRouter with no member.
 	emptyRouter []string
+	// mustServe, if set, is what that router has to serve after every write.
+	mustServe *served
 
 	additions []addition
 	// links holds the ID of every endpoint and endpoint service that there has been.
@@ -78,7 +80,8 @@ func newWorld(t *testing.T, s *site, weather weather) *world {
 	w.sim = clouds.New(options)
 	require.NoError(t, w.sim.Supply(w.guests()...))
 	require.NoError(t, w.api.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.base.Namespace}}))
-	for _, name := range []string{"hostedclusters." + hyperv1.GroupVersion.Group, "privateaccesses." + networkv1.GroupVersion.Group} {
+	network := "." + networkv1.GroupVersion.Group
+	for _, name := range []string{"hostedclusters." + hyperv1.GroupVersion.Group, "privateaccesses" + network, "sharedrouters" + network} {
 		require.NoError(t, w.api.Create(&apiextensionsv1.CustomResourceDefinition{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 	}
 	return w
