@@ -35,6 +35,8 @@ type creation struct {
 	id string
 	// sent is when a request that may have created something was sent, until a listing shows it.
 	sent time.Time
+	// neverSeen is true if this process has looked for the resource, and has neither found it nor asked for it.
+	neverSeen bool
 }
 
 func newCreations[K ~string](kind string, leaderSince func() time.Time) creations[K] {
@@ -79,9 +81,13 @@ func (c creations[K]) create(key K, request string, send func(token string) (id 
 }
 
 // settled returns nil if an empty listing can be trusted.
+// The first one never is: an earlier process may have asked for the resource, and any one read may miss a new one.
 func (c creations[K]) settled(key K) error {
 	last, known := c.past.get(key)
-	if time.Since(last.sent) < readLag || !known && time.Since(c.leaderSince()) < restartLag {
+	if !known {
+		c.past.put(key, creation{neverSeen: true})
+	}
+	if !known || time.Since(last.sent) < readLag || last.neverSeen && time.Since(c.leaderSince()) < restartLag {
 		return outcome.Wait(meta.ReasonDeleting, "waiting to confirm that no %s is left: AWS lists new resources after a delay", c.kind)
 	}
 	return nil
