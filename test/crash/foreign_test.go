@@ -8,10 +8,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	hyperv1 "github.com/postern-operator/postern/api/hypershift/v1beta1"
 	"github.com/postern-operator/postern/api/meta"
 	networkv1 "github.com/postern-operator/postern/api/network/v1alpha1"
+	"github.com/postern-operator/postern/hypershift-operator/workloads"
 	"github.com/postern-operator/postern/test/cloudsim"
 	"github.com/postern-operator/postern/test/crash/memapi"
 	"github.com/postern-operator/postern/test/fixture"
@@ -97,8 +100,15 @@ func (w *world) add(host cloudsim.Resource, edit cloudsim.Edit) {
 	}
 }
 
-// followRemedies deletes a person's link once status asks for that: Azure deletes no zone that has one.
+// followRemedies does what status asks of a person. GKE adds no port to a load balancer in use, and Azure deletes no zone that has a link.
 func (w *world) followRemedies() {
+	for _, service := range memapi.All[*networkv1.EndpointService](w.api.State()) {
+		stalled := service.Status.Condition(meta.ConditionStalled)
+		if stalled != nil && stalled.Reason == string(meta.ReasonLoadBalancerOutdated) && service.DeletionTimestamp == nil {
+			w.note("deleting the internal Service, as status asks")
+			w.api.Delete(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: workloads.PrivateLoadBalancerName}})
+		}
+	}
 	for _, dns := range memapi.All[*networkv1.PrivateDNS](w.api.State()) {
 		ready := dns.Status.Condition(meta.ConditionReady)
 		w.additions = slices.DeleteFunc(w.additions, func(added addition) bool {
