@@ -91,3 +91,34 @@ func (s *site) removeAndReapply(t *testing.T, cluster *hyperv1.HostedCluster) {
 		})
 	}
 }
+
+func TestAPublicObjectCleansUpThePrivateSideThatItAdopts(t *testing.T) {
+	t.Parallel()
+	test := func(t *testing.T, s *site) {
+		private := s.cluster(fixture.Consumers(s.consumers...))
+		if s.router != nil {
+			private = s.cluster(fixture.Shared(s.router.Name))
+		}
+		public := private.DeepCopy()
+		fixture.Access(hyperv1.Public)(public)
+		inventory := s.fresh(t, public)
+		for _, deleted := range []bool{false, true} {
+			s.inWorld(t, weather{}, func(w *world) {
+				w.want(private)
+				w.settle()
+				w.wanted = public
+				w.prune(*seed)
+				if !deleted {
+					w.requireOutcome(inventory)
+					return
+				}
+				w.play(2)
+				w.wipeStatus()
+				w.want(nil)
+				w.requireOutcome(nil)
+			})
+		}
+	}
+	onEachPlatform(t, test)
+	withASharedRouter(t, test)
+}

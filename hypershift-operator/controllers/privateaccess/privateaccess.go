@@ -94,6 +94,9 @@ func (c *Controller) Ensure(ctx context.Context, access *networkv1.PrivateAccess
 		return c.observe(ctx, access, admitted.refusal)
 	}
 	inventory, objects, err := c.builder.networks.Track(ctx, admitted.plan.Identity, access.Status.Networks)
+	if err == nil && access.Status.Namespace == "" {
+		inventory, err = c.withRetained(ctx, withSpec(access, *admitted.spec), admitted.plan, inventory)
+	}
 	if err != nil {
 		return err
 	}

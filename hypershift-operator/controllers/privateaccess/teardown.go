@@ -3,7 +3,6 @@ package privateaccess
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,14 +10,12 @@ import (
 
 	"github.com/postern-operator/postern/api/meta"
 	networkv1 "github.com/postern-operator/postern/api/network/v1alpha1"
-	"github.com/postern-operator/postern/hypershift-operator/claims"
 	"github.com/postern-operator/postern/hypershift-operator/desired"
 	"github.com/postern-operator/postern/hypershift-operator/internal/backends"
 	"github.com/postern-operator/postern/hypershift-operator/internal/kube"
 	"github.com/postern-operator/postern/hypershift-operator/internal/namespace"
 	"github.com/postern-operator/postern/hypershift-operator/internal/networks"
 	"github.com/postern-operator/postern/hypershift-operator/internal/publicnames"
-	"github.com/postern-operator/postern/hypershift-operator/internal/translate"
 	"github.com/postern-operator/postern/hypershift-operator/workloads"
 	"github.com/postern-operator/postern/support/journal"
 	"github.com/postern-operator/postern/support/lifecycle"
@@ -58,7 +55,7 @@ func (c *Controller) TearDown(ctx context.Context, access *networkv1.PrivateAcce
 		return err
 	}
 	if access.Status.Namespace == "" {
-		return c.admitter.recoverInventory(ctx, access)
+		return c.recoverInventory(ctx, access)
 	}
 	plan := builtPlan(access, c.installation)
 	objects, err := networks.List(ctx, c.builder.kube.Live, plan.Identity)
@@ -82,40 +79,6 @@ func (c *Controller) TearDown(ctx context.Context, access *networkv1.PrivateAcce
 	clearStatus(access)
 	c.admitter.release(ctx, plan.Identity.Key())
 	return nil
-}
-
-// recoverInventory handles the deletion of an object with no status. If it was ever admitted, it has been restored
-// from a backup, and its spec says where to look. That is saved before the teardown begins.
-func (a *admitter) recoverInventory(ctx context.Context, access *networkv1.PrivateAccess) error {
-	ready := access.Status.Condition(meta.ConditionReady)
-	tornDown := ready != nil && (ready.Reason == string(meta.ReasonDeleted) || ready.Reason == string(meta.ReasonNotRequested))
-	if access.Annotations[meta.InstallationAnnotation] == "" || tornDown ||
-		(access.Spec.HostedCluster != nil) != translate.IsTranslated(access) {
-		return nil
-	}
-	plan, problems := desired.BuildAccess(access, a.installation)
-	id := plan.Identity
-	_, err := namespace.Get(ctx, a.kube.Live, id)
-	if err == nil {
-		err = a.claims.Take(claims.Claim{
-			Cluster: id.Key(), Holder: id.String(), Namespace: id.Namespace, Hostnames: a.claims.Held(id.Key()).Hostnames,
-		})
-	}
-	if err != nil {
-		// A namespace that is another object's holds nothing of this one's.
-		return retryable(err)
-	}
-
-	identities := desired.Identities(access, a.installation)
-	if _, found := identities[""]; !found && plan.Access.HasPrivate() && access.Spec.DeletionPolicy != meta.DeletionPolicyOrphan {
-		return fmt.Errorf("this object has no status, and its spec does not say where its resources are: "+
-			"correct the spec, or set deletionPolicy to Orphan: %w", problems.Err())
-	}
-	if plan.Access.HasPrivate() {
-		access.Status.Networks = networks.Recover(id, access.Spec, identities)
-	}
-	access.Status.Namespace, access.Status.LocalZone = id.Namespace, plan.LocalZone
-	return outcome.Wait(meta.ReasonDeleting, "recording the networks to clean up")
 }
 
 func (c *Controller) reportOrphans(ctx context.Context, access *networkv1.PrivateAccess, orphaned []string) {

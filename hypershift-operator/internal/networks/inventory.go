@@ -133,9 +133,12 @@ func (inv Inventory) WithSpec(spec networkv1.PrivateAccessSpec, identities map[s
 }
 
 // WithUntracked returns the inventory with the networks of objects that it does not know, as after a restore without status.
-func (inv Inventory) WithUntracked(objects Objects) Inventory {
+func (inv Inventory) WithUntracked(objects Objects) Inventory { return inv.With(objects.entries) }
+
+// With returns the inventory with each entry of other whose consumer it lacks.
+func (inv Inventory) With(other Inventory) Inventory {
 	inv = slices.Clone(inv)
-	for _, entry := range objects.entries {
+	for _, entry := range other {
 		if inv.Entry(entry.Consumer) == nil {
 			inv = append(inv, entry)
 		}
