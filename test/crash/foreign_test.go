@@ -8,13 +8,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	hyperv1 "github.com/postern-operator/postern/api/hypershift/v1beta1"
 	"github.com/postern-operator/postern/api/meta"
 	networkv1 "github.com/postern-operator/postern/api/network/v1alpha1"
-	"github.com/postern-operator/postern/hypershift-operator/workloads"
 	"github.com/postern-operator/postern/test/cloudsim"
 	"github.com/postern-operator/postern/test/crash/memapi"
 	"github.com/postern-operator/postern/test/fixture"
@@ -105,8 +102,7 @@ func (w *world) followRemedies() {
 	for _, service := range memapi.All[*networkv1.EndpointService](w.api.State()) {
 		stalled := service.Status.Condition(meta.ConditionStalled)
 		if stalled != nil && stalled.Reason == string(meta.ReasonLoadBalancerOutdated) && service.DeletionTimestamp == nil {
-			w.note("deleting the internal Service, as status asks")
-			w.api.Delete(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: workloads.PrivateLoadBalancerName}})
+			w.deleteLoadBalancer()
 		}
 	}
 	for _, dns := range memapi.All[*networkv1.PrivateDNS](w.api.State()) {

@@ -122,3 +122,22 @@ func TestAPublicObjectCleansUpThePrivateSideThatItAdopts(t *testing.T) {
 	onEachPlatform(t, test)
 	withASharedRouter(t, test)
 }
+
+func TestRetainAndAPruneLetADeletedLoadBalancerGo(t *testing.T) {
+	t.Parallel()
+	onEachPlatform(t, func(t *testing.T, s *site) {
+		inventory := s.fresh(t, s.cluster())
+		for _, remove := range []func(*world, int){(*world).retain, (*world).prune} {
+			for crash := range 8 {
+				s.inWorld(t, weather{}, func(w *world) {
+					w.want(s.cluster())
+					w.settle()
+					w.deleteLoadBalancer()
+					w.play(1)
+					remove(w, crash)
+					w.requireOutcome(inventory)
+				})
+			}
+		}
+	})
+}

@@ -16,6 +16,7 @@ import (
 
 	hyperv1 "github.com/postern-operator/postern/api/hypershift/v1beta1"
 	networkv1 "github.com/postern-operator/postern/api/network/v1alpha1"
+	"github.com/postern-operator/postern/hypershift-operator/workloads"
 	"github.com/postern-operator/postern/test/cloudsim"
 	"github.com/postern-operator/postern/test/cloudsim/clouds"
 	"github.com/postern-operator/postern/test/crash/memapi"
@@ -111,6 +112,11 @@ func (w *world) note(format string, args ...any) {
 func (w *world) deleteNamespace() {
 	w.note("the namespace is deleted")
 	w.api.Delete(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.namespace}})
+}
+
+func (w *world) deleteLoadBalancer() {
+	w.note("the internal Service is deleted")
+	w.api.Delete(&corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: w.namespace, Name: workloads.PrivateLoadBalancerName}})
 }
 
 // wipeStatus empties the status of every object of Postern's kinds.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -118,8 +119,12 @@ func (r Routers) Inherit(ctx context.Context, id identity.Identity, inherited ku
 	return err
 }
 
-// Protect undoes PrepareDeletion.
+// Protect undoes PrepareDeletion, unless the load balancer is being deleted. That cannot be undone, and waits for the endpoint service.
 func (r Routers) Protect(ctx context.Context, id identity.Identity) error {
+	service, err := kube.Read[corev1.Service](ctx, r.Runner.Kube.Live, id.Namespace, workloads.PrivateLoadBalancerName)
+	if err != nil || (loadBalancer{service: service}).isTerminating() {
+		return err
+	}
 	object, err := kube.ReadChild[networkv1.EndpointService](ctx, r.Runner.Kube.Live, id, "")
 	if object != nil {
 		_, err = kube.Patch[client.Object](ctx, r.Runner.Kube, object, kube.Protect)

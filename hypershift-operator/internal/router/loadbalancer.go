@@ -66,7 +66,8 @@ func (r Routers) observeLoadBalancer(ctx context.Context, namespace, name string
 	switch {
 	case found.isTerminating():
 		found.err = outcome.Wait(meta.ReasonLoadBalancerPending,
-			"Service %s/%s was deleted: waiting for it to go, so that it can be rebuilt", namespace, name)
+			"Service %s/%s was deleted: waiting for it to go, so that it can be rebuilt; if this lasts, "+
+				"its events say why, and an endpoint service that still uses its load balancer must be deleted in the cloud", namespace, name)
 	case len(found.addresses()) == 0:
 		found.err = outcome.Wait(meta.ReasonLoadBalancerPending,
 			"waiting for Service %s/%s to get a load balancer: its events say why it has none", namespace, name)
