@@ -55,20 +55,21 @@ func (o Operators) Observe(ctx context.Context, namespace string) deployment.Sta
 	return o.Runner.Observe(ctx, namespace, workloads.OperatorName, unavailable)
 }
 
-// Exists reports whether a namespace has a control-plane-operator, as it does for as long as a tenant network is served from it.
+// Exists reports whether a namespace has Postern's control-plane-operator, as it does for as long as a tenant network is served from it.
+// HyperShift gives a Deployment of its own the same name.
 func (o Operators) Exists(ctx context.Context, reader client.Reader, namespace string) (bool, error) {
 	running, err := kube.Read[appsv1.Deployment](ctx, reader, namespace, workloads.OperatorName)
-	return running != nil, err
+	return running != nil && kube.IsOurs(running), err
 }
 
 // Delete removes the control-plane-operator, unless it still serves handWritten, which are objects that Postern did not derive.
 func (o Operators) Delete(ctx context.Context, reader client.Reader, namespace string, handWritten []client.Object) error {
 	if len(handWritten) > 0 {
-		running, err := o.Exists(ctx, reader, namespace)
+		running, err := kube.Read[appsv1.Deployment](ctx, reader, namespace, workloads.OperatorName)
 		if err != nil {
 			return err
 		}
-		if running {
+		if running != nil {
 			return outcome.Stall(meta.ReasonResourceConflict,
 				"%s %s/%s is not this cluster's, and would be left with no control-plane-operator: delete it first",
 				kube.KindOf(handWritten[0]), namespace, handWritten[0].GetName())
