@@ -35,6 +35,8 @@ type Plan struct {
 	Access hyperv1.EndpointAccess
 	// LocalZone holds the local name of each of Services.
 	LocalZone string
+	// HostnameZones are the other private zones. With Public access they are those that an earlier, private spec may have left.
+	HostnameZones []string
 
 	// Services are the routes. The first also takes clients that send no known name.
 	Services       []Service
@@ -167,6 +169,7 @@ func (b *builder) build() (Plan, Problems) {
 	} else if len(b.spec.Consumers) > 0 {
 		b.warn("%s is ignored: with Public access there is no private endpoint", b.fields.of("spec.consumers"))
 	}
+	b.planHostnameZones()
 	b.planSharing()
 	b.planClaim(platform)
 	b.warnOfSurprises()

@@ -26,10 +26,7 @@ func (b *builder) planZones() []networkv1.Zone {
 	}
 	records := map[string][]string{}
 	for _, name := range names {
-		zone := name
-		if shared {
-			_, zone, _ = strings.Cut(name, ".")
-		}
+		zone := b.zoneOf(name)
 		if !isHostname(zone) {
 			b.invalid(field, "Domain would make a zone for the whole top-level domain of %s: use Hostname", name)
 		}
@@ -63,6 +60,31 @@ func (b *builder) planZones() []networkv1.Zone {
 			len(zones), maxZones)
 	}
 	return zones
+}
+
+func (b *builder) zoneOf(hostname string) string {
+	if b.spec.ZoneScope != networkv1.DomainScope {
+		return hostname
+	}
+	_, domain, _ := strings.Cut(hostname, ".")
+	return domain
+}
+
+// planHostnameZones keeps within a PrivateDNS's bounds whatever the spec says, since even a refused spec must be deletable.
+func (b *builder) planHostnameZones() {
+	if b.spec.ZoneScope == networkv1.NoZoneScope {
+		return
+	}
+	var zones []string
+	for _, service := range b.Services {
+		for _, name := range slices.Concat(service.Hostnames, service.PrivateNames) {
+			if zone := b.zoneOf(name); isHostname(zone) {
+				zones = append(zones, zone)
+			}
+		}
+	}
+	zones = sortedUnique(zones)
+	b.HostnameZones = zones[:min(len(zones), maxZones-1)]
 }
 
 func (b *builder) localRecords() []string {

@@ -123,6 +123,27 @@ func TestAPublicObjectCleansUpThePrivateSideThatItAdopts(t *testing.T) {
 	withASharedRouter(t, test)
 }
 
+func TestAZoneThatIsStillBeingCreatedGoesThoughItsPrivateDNSIsLost(t *testing.T) {
+	t.Parallel()
+	onEachPlatform(t, func(t *testing.T, s *site) {
+		public := s.cluster(fixture.Access(hyperv1.Public))
+		// Someone else's local zone is there from the start, so the deletion has no reason to wait for that one.
+		plant := func(w *world) { w.plantZones([]string{s.base.Name + ".hypershift.local"}) }
+		inventory := s.fresh(t, public, plant)
+		for rounds := range 16 {
+			s.inWorld(t, weather{lateReads: true}, func(w *world) {
+				plant(w)
+				w.want(s.cluster())
+				w.play(rounds)
+				w.crash()
+				w.wanted = public
+				w.prune(*seed)
+				w.requireOutcome(inventory)
+			})
+		}
+	})
+}
+
 func TestRetainAndAPruneLetADeletedLoadBalancerGo(t *testing.T) {
 	t.Parallel()
 	onEachPlatform(t, func(t *testing.T, s *site) {

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/postern-operator/postern/api/meta"
 	networkv1 "github.com/postern-operator/postern/api/network/v1alpha1"
+	"github.com/postern-operator/postern/hypershift-operator/desired"
 	"github.com/postern-operator/postern/hypershift-operator/internal/kube"
 	"github.com/postern-operator/postern/support/lifecycle"
 	"github.com/postern-operator/postern/support/outcome"
@@ -102,10 +104,20 @@ func (m Manager) prepareDeletion(
 		object.Spec.Network = entry.Network
 		if object.Spec.EndpointRef.Name == "" {
 			object.Spec.EndpointRef.Name = object.Name
-			object.Spec.Zones = []networkv1.Zone{{Name: request.Plan.LocalZone, Records: []string{request.Plan.LocalZone}}}
+			object.Spec.Zones = zonesToDelete(request.Plan)
 		}
 	})
 	return dns, endpoint, err
+}
+
+// zonesToDelete are for a PrivateDNS that replaces a lost one. Zones are found by owner ID, but one that is still being created
+// is not listed yet, and can be waited for only by name.
+func zonesToDelete(plan desired.Plan) []networkv1.Zone {
+	var zones []networkv1.Zone
+	for _, name := range sets.List(sets.New(plan.HostnameZones...).Insert(plan.LocalZone)) {
+		zones = append(zones, networkv1.Zone{Name: name, Records: []string{name}})
+	}
+	return zones
 }
 
 func prepare[K any, T kube.Child[K]](ctx context.Context, m Manager, request Request, entry networkv1.NetworkStatus, set func(T)) (T, error) {
