@@ -68,6 +68,7 @@ func (r *rig) snapshot() map[string][]string {
 }
 
 // secondaryHas starts BIND as a secondary, and waits until it serves exactly what PowerDNS does.
+// BIND transfers each zone once, so the zones must be at rest.
 func (r *rig) secondaryHas(zones ...string) {
 	r.t.Helper()
 	secondary, err := r.server.StartSecondary(r.t.Context(), zones...)
@@ -84,18 +85,22 @@ func (r *rig) secondaryHas(zones ...string) {
 	}
 }
 
-// keepsStill checks that nothing is rewritten. Each zone takes up to two reads, so each is read at least twice more.
+// keepsStill waits for the zones to stop changing, and checks that nothing is rewritten after that.
 func (r *rig) keepsStill(zones int) {
 	r.t.Helper()
+	// Each zone takes up to two reads, so each is read at least twice more.
+	next := func() map[string][]string {
+		for range zones {
+			r.passes()
+		}
+		return r.snapshot()
+	}
 	// A record that lost its name to one that PowerDNS then refused has a verdict already, and is written by a later reconcile.
-	for range zones {
-		r.passes()
+	before, after := r.snapshot(), next()
+	for deadline := time.Now().Add(patience); !assert.ObjectsAreEqual(before, after) && time.Now().Before(deadline); {
+		before, after = after, next()
 	}
-	before := r.snapshot()
-	for range zones {
-		r.passes()
-	}
-	require.Equal(r.t, before, r.snapshot())
+	require.Equal(r.t, after, next())
 }
 
 // settles waits for any verdict on each object.
@@ -212,8 +217,8 @@ func TestAZoneTransfersAndRestsAfterAnyRRsets(t *testing.T) {
 	r.create(slices.Concat(innocent, all)...)
 	r.start().succeeds(innocent...)
 	r.settles(all...)
-	r.secondaryHas(zones...)
 	r.keepsStill(len(zones))
+	r.secondaryHas(zones...)
 	written := slices.DeleteFunc(all, func(set dnsv1.Object) bool { return set.State().SyncStatus != dnsv1.Succeeded })
 	assert.Greater(t, len(written), 10*len(zones), "refusing everything would also keep a zone whole")
 }
@@ -231,8 +236,8 @@ func TestEachKindOfDataIsRefusedOrHarmless(t *testing.T) {
 		r.create(append(sets, z)...)
 		r.options.Resync = time.Second
 		r.start().settles(sets...)
-		r.secondaryHas(r.domain)
 		r.keepsStill(1)
+		r.secondaryHas(r.domain)
 		r.answers("txt-0", "TXT", `"plain"`)
 		r.answers("txt-4", "TXT")
 	})
