@@ -28,7 +28,7 @@ type operator struct {
 func main() {
 	sizes := pflag.IntSlice("sizes", []int{1000, 10000}, "numbers of RRsets")
 	peer := pflag.String("peer", "", "path of another operator binary, such as PowerDNS-Operator's, to measure at the first size")
-	samples := pflag.Int("samples", 3, "runs of the floor and of Postern at the first size, of which the median counts")
+	samples := pflag.Int("samples", 7, "pairs of runs, the floor's and Postern's, at the first size; the pair with the median ratio counts")
 	timeout := pflag.Duration("timeout", 15*time.Minute, "limit for each measurement")
 	pflag.Parse()
 
@@ -76,7 +76,7 @@ func report(out io.Writer, results []result) {
 	fmt.Fprintln(table, "OPERATOR\tRRSETS\tCREATED\tTIME\tFLOOR\tTIME/FLOOR\tPOWERDNS REQUESTS\tWRITES EACH")
 	for _, r := range results {
 		fmt.Fprintf(table, "%s\t%d\t%s\t%.1f s\t%.1f s\t%.2f\t%d\t%.2f\n",
-			r.operator, r.size, r.arrival, r.took.Seconds(), r.floor.Seconds(), r.took.Seconds()/r.floor.Seconds(), r.requests, float64(r.writes)/float64(r.size))
+			r.operator, r.size, r.arrival, r.took.Seconds(), r.floor.Seconds(), r.ratio(), r.requests, float64(r.writes)/float64(r.size))
 	}
 	table.Flush()
 	fmt.Fprint(out, `

@@ -36,23 +36,21 @@ type result struct {
 	requests, writes int64
 }
 
-// measureSize takes turns between the floor and the first operator, so that both meet the same weather on a shared machine.
+// measureSize takes turns between the floor and the first operator, so that both meet the same load on a shared machine.
 // Any other operator is slow enough to average that out, and runs once.
 func measureSize(ctx context.Context, size, samples int, operators []operator, timeout time.Duration) (results []result, err error) {
 	for _, arrival := range []arrival{before, live} {
-		var floors []result
 		runs := make([][]result, len(operators))
 		for sample := range samples {
 			floor, err := measure(ctx, result{operator: "the floor", size: size, arrival: arrival}, timeout, floorOf)
 			if err != nil {
 				return results, err
 			}
-			floors = append(floors, floor)
 			for i, o := range operators {
 				if i > 0 && sample > 0 {
 					break
 				}
-				run, err := measure(ctx, result{operator: o.name, size: size, arrival: arrival}, timeout, o.operate)
+				run, err := measure(ctx, result{operator: o.name, size: size, arrival: arrival, floor: floor.took}, timeout, o.operate)
 				if err != nil {
 					return results, err
 				}
@@ -60,9 +58,7 @@ func measureSize(ctx context.Context, size, samples int, operators []operator, t
 			}
 		}
 		for _, each := range runs {
-			r := median(each)
-			r.floor = median(floors).took
-			results = append(results, r)
+			results = append(results, median(each))
 		}
 	}
 	return results, nil
@@ -85,8 +81,11 @@ func measure(ctx context.Context, r result, timeout time.Duration, run func(cont
 	return r, nil
 }
 
+func (r result) ratio() float64 { return r.took.Seconds() / r.floor.Seconds() }
+
+// median compares each run with the floor just before it, since a shared machine's speed drifts within a minute.
 func median(runs []result) result {
-	slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.took, b.took) })
+	slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.ratio(), b.ratio()) })
 	return runs[len(runs)/2]
 }
 
