@@ -23,6 +23,7 @@ soak-fuzz: linux ## Run each fuzz target for FUZZTIME
 		done; \
 	done
 
-# The crash tests are left out: they take one step at a time. So is the one that only starts another program.
+# The crash tests are left out: they take one step at a time. So is the one that only starts another program,
+# and the one with a limit on CPU time, which the detector multiplies.
 soak-race: linux ## Run the concurrent packages under the race detector, which needs a C compiler
-	CGO_ENABLED=1 go test -vet=off -ldflags='$(LDFLAGS)' -race -count=1 -timeout 1h -skip 'Crash|TheBinary' $(RACE_PACKAGES)
+	CGO_ENABLED=1 go test -vet=off -ldflags='$(LDFLAGS)' -race -count=1 -timeout 1h -skip 'Crash|TheBinary|Cheaply' $(RACE_PACKAGES)
