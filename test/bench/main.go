@@ -66,7 +66,7 @@ func main() {
 	pflag.StringVar(&b.bin, "bin", "", "directory of the operators' binaries; by default the checkout's are built")
 	pflag.StringVar(&b.dir, "dir", "", "directory in which to keep the logs")
 	pflag.BoolVarP(&b.verbose, "verbose", "v", false, "list the calls and requests behind each figure, and serve profiles")
-	timeout := pflag.Duration("timeout", 20*time.Minute, "limit for each benchmark")
+	timeout := pflag.Duration("timeout", 40*time.Minute, "limit for each benchmark; scale can take over 20 minutes on two cores")
 	pflag.Usage = func() {
 		fmt.Fprintf(os.Stderr, "Usage: bench [flags] [%s]...\n%s", strings.Join(names(), "|"), pflag.CommandLine.FlagUsages())
 	}
