@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -85,19 +86,34 @@ func setOwner(object dnsv1.Object, zone dnsv1.ZoneObject) {
 }
 
 // patchMetadata sends only the difference, so that it cannot drop a field of the spec that this version does not know.
+// It asks for only the metadata back, which comes as protobuf and costs a fraction of the whole object's JSON.
 func (p *reconciliation) patchMetadata(ctx context.Context, object dnsv1.Object, change func()) error {
-	return p.write(object, change, func(before dnsv1.Object) error {
-		return p.client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return p.write(ctx, object, change, func(before dnsv1.Object) error {
+		patched := metadataOf(object)
+		if err := p.client.Patch(ctx, patched, client.MergeFromWithOptions(metadataOf(before), client.MergeFromWithOptimisticLock{})); err != nil {
+			return err
+		}
+		// A later patch replaces these lists whole, so it must know what a webhook added to them.
+		object.SetFinalizers(patched.Finalizers)
+		object.SetOwnerReferences(patched.OwnerReferences)
+		object.SetResourceVersion(patched.ResourceVersion)
+		return nil
 	})
+}
+
+func metadataOf(object dnsv1.Object) *metav1.PartialObjectMetadata {
+	partial := apimeta.AsPartialObjectMetadata(object)
+	partial.SetGroupVersionKind(dnsv1.GroupVersion.WithKind(decide.Kind(object)))
+	return partial
 }
 
 // updateStatus sends the whole status, which has no other writer. That costs both ends less than a patch.
 func (p *reconciliation) updateStatus(ctx context.Context, object dnsv1.Object, change func()) error {
-	return p.write(object, change, func(dnsv1.Object) error { return p.client.Status().Update(ctx, object) })
+	return p.write(ctx, object, change, func(dnsv1.Object) error { return p.client.Status().Update(ctx, object) })
 }
 
 // write stores what change does to the object, if anything, and only over the version that this reconcile decided on.
-func (p *reconciliation) write(object dnsv1.Object, change func(), send func(before dnsv1.Object) error) error {
+func (p *reconciliation) write(ctx context.Context, object dnsv1.Object, change func(), send func(before dnsv1.Object) error) error {
 	// Managed fields are never read, and would be half of what is compared.
 	object.SetManagedFields(nil)
 	before := clone(object)
@@ -105,6 +121,10 @@ func (p *reconciliation) write(object dnsv1.Object, change func(), send func(bef
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}
+	if err := p.writing.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("waiting to update %s: %w", decide.Describe(object), err)
+	}
+	defer p.writing.Release(1)
 	if err := send(before); err != nil {
 		return fmt.Errorf("updating %s: %w", decide.Describe(object), err)
 	}

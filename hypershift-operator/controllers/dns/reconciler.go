@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
@@ -25,8 +26,10 @@ import (
 )
 
 const (
-	// writers is how many objects of one zone are written to at once.
-	writers = 16
+	// maxWrites is how many objects are written to at once. It is less than the API server queues for one client by default.
+	maxWrites = 128
+	// writers is one zone's share of that, so a zone whose writes are slow leaves room for the others.
+	writers = maxWrites / 2
 	// freshFor is how long a zone that was read may be written to without another look.
 	freshFor = 2 * time.Second
 )
@@ -38,6 +41,7 @@ type reconciler struct {
 	servers    *servers
 	options    Options
 	limiter    limiter
+	writing    *semaphore.Weighted
 	zoneStates zoneStates
 }
 

@@ -12,16 +12,13 @@ import (
 	"fmt"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -89,7 +86,10 @@ func newReconciler(runtime lifecycle.Runtime, indexer client.FieldIndexer, optio
 		}
 	}
 	options.Resync = cmp.Or(options.Resync, 5*time.Minute)
-	return &reconciler{client: runtime.Client, live: runtime.Live, recorder: runtime.Recorder, servers: servers, options: options}, nil
+	return &reconciler{
+		client: runtime.Client, live: runtime.Live, recorder: runtime.Recorder,
+		servers: servers, options: options, writing: semaphore.NewWeighted(maxWrites),
+	}, nil
 }
 
 // Setup adds the controller to a manager whose scheme knows api/dns/v1alpha2.
@@ -105,36 +105,23 @@ func Setup(mgr manager.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := startInformersEarly(mgr.GetCache(), options); err != nil {
-		return err
-	}
-
 	b := builder.ControllerManagedBy(mgr).Named("dns").WithOptions(controller.Options{MaxConcurrentReconciles: workers})
 	b.WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 		r.limiter.requeue = queue.Add
 		return nil
 	}))
-	for _, kind := range servedKinds() {
-		if _, ok := kind.(dnsv1.RRsetObject); ok {
-			b.Watches(kind, handler.EnqueueRequestsFromMapFunc(r.affectedByHold),
-				builder.WithPredicates(predicate.Funcs{UpdateFunc: holdChanged}))
+	for _, watch := range r.watches() {
+		events, err := watch.source(mgr.GetCache())
+		if err != nil {
+			return err
 		}
-		b.Watches(kind, handler.EnqueueRequestsFromMapFunc(r.affectedByObject),
-			builder.WithPredicates(predicate.Funcs{UpdateFunc: requestChanged}))
+		b.WatchesRawSource(events)
 	}
-	// A namespace's labels decide which zones admit it, and its annotations whether it is a control plane's.
-	b.WatchesMetadata(&corev1.Namespace{},
-		handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, namespace client.Object) []reconcile.Request {
-			return r.affectedByNamespace(ctx, namespace.GetName())
-		}),
-		builder.WithPredicates(predicate.Or(predicate.LabelChangedPredicate{}, predicate.AnnotationChangedPredicate{})))
 	if options.AssignedChanged != nil {
 		b.WatchesRawSource(source.TypedChannel(options.AssignedChanged, handler.TypedEnqueueRequestsFromMapFunc(r.affectedByNamespace)))
 	}
 	if options.servers {
-		edited := builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))
-		b.Watches(&dnsv1.PowerDNSServer{}, handler.EnqueueRequestsFromMapFunc(r.affectedByServer), edited)
-		err := builder.ControllerManagedBy(mgr).For(&dnsv1.PowerDNSServer{}, edited).
+		err := builder.ControllerManagedBy(mgr).For(&dnsv1.PowerDNSServer{}, builder.WithPredicates(serverEdited)).
 			WithOptions(controller.Options{MaxConcurrentReconciles: workers / zonesPerServer}).Complete(reconcile.Func(r.reconcileServer))
 		if err != nil {
 			return err
@@ -144,18 +131,4 @@ func Setup(mgr manager.Manager, options Options) error {
 		return fmt.Errorf("adding the DNS metrics: %w", err)
 	}
 	return b.Complete(r)
-}
-
-// startInformersEarly has the kinds that need no index listed along with the others, and not after them and after leader election.
-func startInformersEarly(informers cache.Informers, options Options) error {
-	kinds := []client.Object{&metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}}}
-	if options.servers {
-		kinds = append(kinds, &dnsv1.PowerDNSServer{})
-	}
-	for _, kind := range kinds {
-		if _, err := informers.GetInformer(context.Background(), kind); err != nil {
-			return fmt.Errorf("watching %T: %w", kind, err)
-		}
-	}
-	return nil
 }

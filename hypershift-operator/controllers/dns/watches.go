@@ -3,18 +3,43 @@ package dns
 import (
 	"context"
 	"maps"
-	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	dnsv1 "github.com/postern-operator/postern/api/dns/v1alpha2"
 	"github.com/postern-operator/postern/hypershift-operator/controllers/dns/decide"
 	"github.com/postern-operator/postern/support/dnsplan"
 )
+
+var serverEdited = predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+
+func (r *reconciler) watches() []watch {
+	watches := []watch{{
+		// A namespace's labels decide which zones admit it, and its annotations whether it is a control plane's.
+		kind: &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}},
+		filter: predicate.And(predicate.Funcs{CreateFunc: createdSinceStart},
+			predicate.Or(predicate.LabelChangedPredicate{}, predicate.AnnotationChangedPredicate{})),
+		affected: func(ctx context.Context, namespace client.Object) []reconcile.Request {
+			return r.affectedByNamespace(ctx, namespace.GetName())
+		},
+	}}
+	for _, kind := range servedKinds() {
+		watches = append(watches, watch{kind, predicate.Funcs{UpdateFunc: requestChanged}, r.affectedByObject})
+		if _, ok := kind.(dnsv1.RRsetObject); ok {
+			watches = append(watches, watch{kind, predicate.Funcs{CreateFunc: createdSinceStart, UpdateFunc: holdChanged}, r.affectedByHold})
+		}
+	}
+	if r.options.servers {
+		watches = append(watches, watch{&dnsv1.PowerDNSServer{}, serverEdited, r.affectedByServer})
+	}
+	return watches
+}
 
 func zoneName(object client.Object) string {
 	if rrset, ok := object.(dnsv1.RRsetObject); ok {
@@ -52,6 +77,9 @@ func serverOf(object client.Object) string {
 	return ""
 }
 
+// createdSinceStart leaves out the first listing, after which every zone is reconciled anyway.
+func createdSinceStart(e event.CreateEvent) bool { return !e.IsInInitialList }
+
 func holdChanged(e event.UpdateEvent) bool {
 	before, _ := e.ObjectOld.(dnsv1.RRsetObject)
 	after, _ := e.ObjectNew.(dnsv1.RRsetObject)
@@ -60,8 +88,15 @@ func holdChanged(e event.UpdateEvent) bool {
 
 // affectedByHold returns the other zones that have an RRset of this one's name, which it may hide.
 func (r *reconciler) affectedByHold(ctx context.Context, rrset client.Object) []reconcile.Request {
-	requests := r.requestsFor(ctx, client.MatchingFields{nameIndex: recordName(rrset)}, &dnsv1.RRsetList{}, &dnsv1.ClusterRRsetList{})
-	return slices.DeleteFunc(requests, func(request reconcile.Request) bool { return request.Name == zoneName(rrset) })
+	namesakes, err := r.rrsets(ctx, client.MatchingFields{nameIndex: recordName(rrset)})
+	logMissed(ctx, err)
+	var requests []reconcile.Request
+	for _, namesake := range namesakes {
+		if zoneName(namesake) != zoneName(rrset) {
+			requests = append(requests, r.requestOf(ctx, namesake))
+		}
+	}
+	return requests
 }
 
 // affectedByObject returns the object's zone. For a zone it adds the Zones beneath it, whose permission
