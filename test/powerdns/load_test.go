@@ -37,12 +37,16 @@ func (r *rig) slowDown(namespace string) *slowWrites {
 	return s
 }
 
-// add changes the number of open writes, and returns the most that there have been.
-func (s *slowWrites) add(n int) int {
+func (s *slowWrites) add(n int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open += n
 	s.peak = max(s.peak, s.open)
+}
+
+func (s *slowWrites) mostOpen() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.peak
 }
 
@@ -52,7 +56,7 @@ func TestAZoneWhoseWritesHangLeavesRoomForTheOthers(t *testing.T) {
 	sets := append(r.hosts(slow, 130), slow)
 	r.create(sets...)
 	writes := r.slowDown(r.red)
-	r.start().eventually(func(c *assert.CollectT) { assert.Equal(c, 64, writes.add(0)) })
+	r.start().eventually(func(c *assert.CollectT) { assert.Equal(c, 64, writes.mostOpen()) })
 
 	other := zone(r.blue, r.domain)
 	r.establish(other, rrset(r.blue, other, "www", "A", "192.0.2.1"))
@@ -73,11 +77,11 @@ func TestAllZonesTogetherKeepToOneLimitOnOpenWrites(t *testing.T) {
 	r.stop()
 	r.create(sets...)
 	writes := r.slowDown(r.red)
-	r.start().eventually(func(c *assert.CollectT) { assert.GreaterOrEqual(c, writes.add(0), 128) })
+	r.start().eventually(func(c *assert.CollectT) { assert.GreaterOrEqual(c, writes.mostOpen(), 128) })
 
 	writes.release()
 	r.succeeds(sets...)
-	assert.Equal(t, 128, writes.add(0))
+	assert.Equal(t, 128, writes.mostOpen())
 }
 
 func TestAStartReadsEachZoneOnce(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	dnsv1 "github.com/postern-operator/postern/api/dns/v1alpha2"
+	"github.com/postern-operator/postern/support/lifecycle"
 )
 
 // rejectionTTL is how long a spec that PowerDNS refused is left unsent, in case the server's settings change.
@@ -127,7 +128,7 @@ func (w *ownWrites) overlay(cached []dnsv1.Object) []dnsv1.Object {
 			object = written
 		}
 		if object != nil {
-			newest = append(newest, clone(object))
+			newest = append(newest, lifecycle.Clone(object))
 		}
 	}
 	w.objects = ahead

@@ -12,6 +12,7 @@ import (
 
 	dnsv1 "github.com/postern-operator/postern/api/dns/v1alpha2"
 	"github.com/postern-operator/postern/hypershift-operator/controllers/dns/decide"
+	"github.com/postern-operator/postern/support/lifecycle"
 )
 
 // claim stores on an RRset what a later reconcile needs, if the operator crashes after writing to PowerDNS.
@@ -116,7 +117,7 @@ func (p *reconciliation) updateStatus(ctx context.Context, object dnsv1.Object, 
 func (p *reconciliation) write(ctx context.Context, object dnsv1.Object, change func(), send func(before dnsv1.Object) error) error {
 	// Managed fields are never read, and would be half of what is compared.
 	object.SetManagedFields(nil)
-	before := clone(object)
+	before := lifecycle.Clone(object)
 	change()
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
@@ -129,10 +130,6 @@ func (p *reconciliation) write(ctx context.Context, object dnsv1.Object, change 
 		return fmt.Errorf("updating %s: %w", decide.Describe(object), err)
 	}
 	p.claims.Add(1)
-	p.past.writes.note(object.GetUID(), clone(object))
+	p.past.writes.note(object.GetUID(), lifecycle.Clone(object))
 	return nil
-}
-
-func clone(object dnsv1.Object) dnsv1.Object {
-	return object.DeepCopyObject().(dnsv1.Object) //nolint:forcetypeassert // A copy has its original's type.
 }
